@@ -1,6 +1,6 @@
 """Measure the recommended agent against its rivals.
 
-    python benchmarks/recommended.py [suite] [million] [search] [dilemma] [unknown] [speed]
+    python benchmarks/recommended.py [suite] [million] [search] [unknown] [speed]
 
 Regret is the gap estimate. Time is CPU time on one core, once the agents are compiled. A number
 after ± is one standard error.
@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 from learners import peer_python
+from random_problems import KINDS, drawn
 
 import tsde
 from tsde.agents import KLUCRL, TSDE, UCRL2, recommended
@@ -24,14 +25,6 @@ from tsde.numerics.arrays import Floats
 
 MILLION = 10**6
 RIVALS: dict[str, Any] = {"TSDE": TSDE(), "KL-UCRL": KLUCRL(), "UCRL2": UCRL2()}
-KINDS: dict[str, dict[str, Any]] = {
-    "deterministic": {"successors": 1},
-    "sparse": {"successors": 3},
-    "Bernoulli costs": {"successors": 3, "noise": "bernoulli"},
-    "normal costs": {"successors": 3, "noise": 0.5},
-    "unreachable": {"successors": 3, "unreachable": 1},
-    "unreachable, Bernoulli": {"successors": 3, "unreachable": 1, "noise": "bernoulli"},
-}
 
 
 def regrets(agent: Any, mdp: tsde.MDP, horizon: int, runs: int) -> Floats:
@@ -87,48 +80,35 @@ def million() -> None:
 
 
 def search() -> None:
-    """40 random models of each kind, with 3 to 12 states; a million steps, 10 runs each.
+    """20 random problems of each kind, with costs known and unknown; a million steps, 10 runs each.
 
-    A model is lost if the mean regret is above twice the best rival's, and above 50. One run can
+    A problem is lost if the mean regret is above twice the best rival's, and above 50. One run can
     decide that, so the best rival plays again with another seed, to show how often chance does.
-    A run is stuck if it loses over 0.01 a step in its second half.
+    A run is stuck if it loses over 0.01 a step in its second half. TSDE alone is judged likewise.
     """
-    for number, (kind, options) in enumerate(KINDS.items()):
-        rows = []
-        for seed in range(40):
-            rng = np.random.default_rng([number, 400 + seed])
-            S, A = int(rng.integers(3, 13)), int(rng.integers(2, 5))
-            mdp = sparse_mdp(S, A, seed=rng, **options)
+    for noise, kind in product((None, "bernoulli"), KINDS):
+        bests, played = [], []
+        for seed in range(1000, 1020):
+            mdp = drawn(kind, seed, noise)
             best, winner = best_rival(mdp, 10)
-            again, its_stuck = long_runs(RIVALS[winner], mdp, seed=2)
-            runs, our_stuck = long_runs(recommended(), mdp, seed=1)
-            rows.append((best, again.mean(), runs.mean(), np.median(runs), its_stuck, our_stuck))
-        bests, control, ours, usual, rival_stuck, stuck = np.transpose(rows)
-        limit = np.maximum(2 * bests, 50)
-        lost = np.flatnonzero(ours > limit)
+            bests.append(best)
+            agents = (recommended(), RIVALS[winner], TSDE())
+            played.append([long_runs(agent, mdp) for agent in agents])
+        regret, stuck = np.transpose(played)
+        lost = regret > np.maximum(2 * np.array(bests), 50)
         print(
-            f"{kind:23} mean {ours.mean():5.0f} against {bests.mean():5.0f};",
-            f"stuck {stuck.sum():.0f} against {rival_stuck.sum():.0f};",
-            f"lost {len(lost)} against {sum(control > limit)} (mean, median / rival):",
-            *(f"{ours[i]:.0f}, {usual[i]:.0f} / {bests[i]:.0f};" for i in lost),
+            f"{kind.__name__:14}{noise or 'known':10} ours, best again, TSDE:",
+            f"mean {regret.mean(axis=1).round()}; stuck {stuck.sum(axis=1)};",
+            f"lost {lost.sum(axis=1)}",
         )
 
 
-def long_runs(agent: Any, mdp: tsde.MDP, seed: int) -> tuple[Floats, int]:
-    """Return the regrets of ten runs of a million steps, and how many of them end stuck."""
+def long_runs(agent: Any, mdp: tsde.MDP) -> tuple[float, int]:
+    """Return the mean regret of ten new runs of a million steps, and how many of them end stuck."""
     half = MILLION // 2
-    result = tsde.run(agent, mdp, MILLION, 10, seed, jobs=1, progress=False, times=[half])
+    result = tsde.run(agent, mdp, MILLION, 10, seed=2, jobs=1, progress=False, times=[half])
     early, late = result.gap_regret.T
-    return late, int(np.sum(late - early > 0.01 * half))
-
-
-def dilemma() -> None:
-    """A needle of chance 1 in 20,000, and none: a million steps, 40 runs."""
-    costs = [[0.5, 1], [0, 0]]
-    needle = tsde.MDP([[[1, 0], [1 - 5e-5, 5e-5]], [[0, 1], [1, 0]]], costs=costs, start=0)
-    none = tsde.MDP([[[1, 0], [1, 0]], [[1, 0], [1, 0]]], costs=costs, start=0)
-    for name, agent in {**RIVALS, "Recommended": recommended()}.items():
-        print(f"{name:14}", *(shown(regrets(agent, mdp, MILLION, 40)) for mdp in (needle, none)))
+    return late.mean(), int(np.sum(late - early > 0.01 * half))
 
 
 def four_rooms() -> tsde.MDP:
@@ -204,7 +184,7 @@ def slippery_grid(side: int) -> tsde.MDP:
 
 
 if __name__ == "__main__":
-    for part in (suite, million, search, dilemma, unknown, speed):
+    for part in (suite, million, search, unknown, speed):
         if part.__name__ in sys.argv or not sys.argv[1:]:
             print(part.__doc__)
             part()

@@ -10,8 +10,9 @@ from scipy.special import rel_entr
 import tsde
 from tsde.agents import KLUCRL, TSDE, Hopeful, bayes_ucb, recommended
 from tsde.agents.margins import cost_margin, optimism_for
+from tsde.agents.search_horizon import search_patience
 from tsde.envs import bandit, engine_replacement, random_mdp, river_swim, suite
-from tsde.envs.traps import detour, six_arms, sparse_mdp
+from tsde.envs.traps import detour, needle, six_arms, sparse_mdp
 from tsde.numerics.evaluation import CostedChain, discounted_costs
 from tsde.planning.optimistic import extended_policy_iteration, optimistic_model
 
@@ -167,13 +168,43 @@ def test_a_bounded_costs_margin_is_at_the_given_divergence(mean, divergence):
     assert cost_margin(mean, divergence, 0.0) == pytest.approx(mean - low, rel=1e-3)
 
 
-def test_a_good_state_that_was_left_is_found_again():
+@pytest.mark.parametrize("unreachable_cost", [0, 1])
+def test_a_good_state_that_was_left_is_found_again(unreachable_cost):
     """The start is the best place to rest. Only a costly action returns there, once in 30 tries."""
     P = [[[1, 0, 0], [0, 1, 0]], [[0, 1, 0], [1 / 30, 29 / 30, 0]], [[0, 1, 0], [0, 1, 0]]]
-    mdp = tsde.MDP(P, costs=[[0.05, 0.1], [0.15, 1], [0, 0]], start=0)
-    result = tsde.run(recommended(), mdp, 10**6, 20, seed=0, jobs=1, times=[900_000])
+    mdp = tsde.MDP(P, costs=[[0.05, 0.1], [0.15, 1], [unreachable_cost] * 2], start=0)
+    for seed in range(20):
+        visits = tsde.trace(recommended(), mdp, 10**5, seed=seed).beliefs.visits
+        assert visits[0, 0] > 0.9 * 10**5, f"seed {seed}"
+
+
+def test_the_budget_of_a_search_is_shared_as_the_chapter_says():
+    """State 2 is hidden and free. Each of the others enters its fellow once in four tries."""
+    log = [(0, 0, 0)] * 3 + [(0, 0, 1), (1, 0, 1), (1, 0, 1), (1, 0, 1), (1, 0, 0)]
+    learner = tsde.Learner(recommended(), costs=[[1], [0.5], [0]], seed=0)
+    learner.observe_log(log)
+    stake, odds, luck = 0.75, 1 / 4, (1 - 0.5) ** 2
+    budget = 350 * odds / (odds + luck) / (stake + 0.05)
+    doors = np.array([4, 4, 1])
+    patience = search_patience(learner.history, bayes_ucb.empirical_model(learner.history), 0.0)
+    assert patience == pytest.approx(budget * doors / 4**0.75 / 3)
+
+
+@pytest.mark.parametrize("useless", [1, 2.0**30])
+def test_a_needle_is_found_whatever_a_useless_action_costs(useless):
+    mdp = needle(8, 2, chance=0.01, seed=0)
+    P = np.concatenate([mdp.P, mdp.P[:, :1]], axis=1)
+    mdp = tsde.MDP(P, costs=np.c_[mdp.costs, np.full(8, useless)], start=0)
+    result = tsde.run(recommended(), mdp, 200_000, 20, seed=0, jobs=1, times=[100_000])
     early, late = result.gap_regret.T
-    assert (late - early).max() < 100  # Resting in state 1 would lose 10,000.
+    assert (late - early).max() < 0.01 * 100_000
+
+
+def test_a_rare_room_that_is_only_a_little_better_is_found():
+    mdp = six_arms(chances=(1, 0.05, 0.01, 0.003), prizes=(0.2, 0.5, 0.85, 1))
+    result = tsde.run(recommended(), mdp, 10**6, 20, seed=0, jobs=1, times=[500_000])
+    early, late = result.gap_regret.T
+    assert (late - early).max() < 0.01 * 500_000  # The second best room loses 0.15 a step.
 
 
 def test_a_state_entered_by_a_fluke_is_not_sought_at_any_price():

@@ -90,9 +90,11 @@ def empirical_model(history: History) -> EmpiricalModel:
             move += 1
         starts[s * A + a + 1] = move
     reachable = _reachable(starts[::A], successors, history.state)
-    known = reachable & _cheapest_tried(history)
+    tried = _cheapest_tried(history)
+    known = reachable & tried
     lost = ~reachable & (history.visits.sum(axis=1) > 0)
-    return EmpiricalModel(starts, successors, frequencies, move_costs, known, lost)
+    hidden = ~reachable & ~tried
+    return EmpiricalModel(starts, successors, frequencies, move_costs, known, lost, hidden)
 
 
 @compiled

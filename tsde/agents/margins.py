@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tsde.agents.search_horizon import mean_cost, search_horizon, search_patience
+from tsde.agents.search_horizon import costs_unknown, mean_cost, search_horizon, search_patience
 from tsde.numerics.arrays import Bools, Ints
 from tsde.numerics.compiling import compiled, inlined
 from tsde.planning.optimistic import TINY, EmpiricalModel, Optimism
@@ -12,7 +12,6 @@ from tsde.priors.history import History
 
 ROUTE = 4  # how many other pairs are taken to lie before a pair on its route, and how many after
 COST_LEVEL = 2 / 3  # of Lai's ln(t / n), which suits a bandit's arm
-CHEAP = 1 / 4  # the chance that a state of unknown cost turns out to be cheap
 
 
 @compiled
@@ -22,30 +21,27 @@ def optimism_for(
     """Return what each pair may hope for, which grows with how far it has been neglected."""
     S, A = history.visits.shape
     optimism = _untried(history, model.known)
-    costs_unknown = not history.costs_known and history.move_costs.size == 0
     state_visits = history.visits.sum(axis=1)
     fair_share = history.t / history.available.sum()
     new_moves, mixed_costs = novelty_rates(history)
     searching, returning = not model.known.all(), model.lost.any()
-    patience = search_patience(history, model, state_visits) if searching else np.zeros(S)
+    patience = search_patience(history, model, optimism.eden_cost)
     for s, a in np.ndindex(S, A):
         n = int(history.visits[s, a])
-        steps = state_visits[s] if costs_unknown or n == 0 else history.t
-        search = search_horizon(history.t, steps, float(patience[s]), n) if searching else 0.0
+        search = search_horizon(history.t, horizon, float(patience[s]), n) if searching else 0.0
         if n == 0:
             optimism.escapes[s, a] = min(0.5, search / horizon)
             continue
         neglect = fair_share / n
         share = share_of_doubt(model, state_visits, s, s * A + a, n)
         lucky_moves = (1 + share * math.log1p(new_moves * neglect)) / 2
-        if costs_unknown:
+        if costs_unknown(history):
             level = COST_LEVEL * share * math.log1p(history.t / n)
             cost = mean_cost(history, s, a)
             if cost == 1 and not history.noise:  # as in a maze, where few pairs ever pay
                 level *= mixed_costs
             optimism.costs[s, a] = cost
             optimism.margins[s, a] = cost_margin(cost, level / n, history.noise)
-            search *= CHEAP
         optimism.tilts[s, a] = math.sqrt(math.log1p(neglect) / (n + 1)) if tilt else 0.0
         optimism.jumps[s, a] = -math.expm1(-lucky_moves / n) if luck else 0.0
         optimism.escapes[s, a] = min(0.5, search / horizon) if luck else 0.0

@@ -4,48 +4,74 @@ import math
 
 import numpy as np
 
-from tsde.numerics.arrays import Bools, Floats, Ints
+from tsde.numerics.arrays import Floats
 from tsde.numerics.compiling import compiled, inlined
-from tsde.planning.optimistic import EmpiricalModel
+from tsde.planning.optimistic import TINY, EmpiricalModel
 from tsde.priors.history import History
+
+BUDGET = 350  # By time t, a patient search in vain may cost about BUDGET * t^(1/4).
 
 
 @inlined
-def search_horizon(t: int, steps: int, patience: float, n: int) -> float:
+def search_horizon(t: int, horizon: float, patience: float, n: int) -> float:
     """Return how many steps' saving a pair may hope for from the states that are not known.
 
     They may be out of reach for good, so this grows far more slowly than the time t. The quick
     part pays for a few tries of each pair, and the patient part for a search for a rare move.
-    The quick part grows with `steps`: the time if a journey is worthwhile, or the state's visits.
+    Both are capped before they are divided, so that the least tried pairs always come first.
     """
-    clock = math.sqrt(math.sqrt(t))
-    quick = (math.sqrt(steps) + 3 * clock) / (n + 1.0) ** 3
-    patient = patience * clock / (n + 1.0)
-    return quick + patient
+    quick = min(horizon / 2, 2 * math.sqrt(t))
+    patient = min(horizon / 2, patience * math.sqrt(math.sqrt(t)))
+    return quick / (n + 1.0) ** 5 + patient / (n + 1.0)
 
 
 @compiled
-def search_patience(history: History, model: EmpiricalModel, state_visits: Ints) -> Floats:
-    """Return each state's patience, which is great if nothing cheap is found and it has doors."""
+def search_patience(history: History, model: EmpiricalModel, eden_cost: float) -> Floats:
+    """Share the budget among the pairs, with more for those of a state that has had rare doors.
+
+    Each step of a search horizon is worth the stake: how much less a step costs in Eden than here.
+    """
+    if not model.hidden.any() or history.visits[~model.lost].sum() == 0:
+        return np.zeros(len(model.hidden))
+    costs, tries = _costs_in_reach(history, model, eden_cost)
+    stake = (costs * tries).sum() / tries.sum()
+    budget = BUDGET * _chance_of_prize(history, model, costs, stake) / (stake + 0.05)
     doors = _doors(model)
-    visited = state_visits > 0
-    usual = doors[visited].mean() if visited.any() else 1.0
-    need = 400 * _shortfall(history, model.lost) ** 3 / math.sqrt(history.available.sum())
-    return doors * (need / usual)
+    usual = doors[history.visits.sum(axis=1) > 0].mean()
+    return doors / usual**0.75 * (budget / history.available.sum())
 
 
 @compiled
-def _shortfall(history: History, lost: Bools) -> float:
-    """Return the least cost within reach over the average: near 1 if nothing cheap is found."""
+def _costs_in_reach(
+    history: History, model: EmpiricalModel, eden_cost: float
+) -> tuple[Floats, Floats]:
+    """Return the costs and counts of the pairs tried in reach. Eden costs 0, and the dearest 1."""
     S, A = history.visits.shape
-    least = 1.0
-    total = tried = 0.0
+    costs, tries = np.empty(S * A), np.empty(S * A)
+    m = 0
     for s, a in np.ndindex(S, A):
-        if history.visits[s, a] > 0 and not lost[s]:
-            least = min(least, mean_cost(history, s, a))
-            total += mean_cost(history, s, a)
-            tried += 1
-    return least * tried / total if total > 0 else 0.0
+        if history.visits[s, a] > 0 and not model.lost[s]:
+            costs[m] = max(0.0, mean_cost(history, s, a) - eden_cost)
+            tries[m] = history.visits[s, a]
+            m += 1
+    return costs[:m] / (costs[:m].max() + TINY), tries[:m]
+
+
+@compiled
+def _chance_of_prize(history: History, model: EmpiricalModel, costs: Floats, stake: float) -> float:
+    """Return the chance, by Bayes' rule, that the hidden states hold a prize worth a long search.
+
+    Each state that is found halves the prior odds. But if costs fell at random, then some of those
+    tried would be nearly as low as Eden's, so a wide gap is evidence of a prize.
+    """
+    found = len(model.hidden) - model.hidden.sum()
+    odds = 0.5 ** float(found)
+    gap = costs.min()
+    if costs_unknown(history):  # Eden's cost is only a hope, and a low cost is hard to beat.
+        odds *= stake / 2
+        gap /= 2
+    odds += TINY
+    return float(odds / (odds + (1 - gap) ** len(costs)))
 
 
 @compiled
@@ -69,6 +95,12 @@ def _doors(model: EmpiricalModel) -> Floats:
         if ease[j] > 0:
             failures[door[j]] += 1 / ease[j] - 1
     return failures
+
+
+@inlined
+def costs_unknown(history: History) -> bool:
+    """Tell whether the costs must be learnt, being known neither by the pair nor by the move."""
+    return not history.costs_known and history.move_costs.size == 0
 
 
 @inlined

@@ -22,6 +22,7 @@ class EmpiricalModel(NamedTuple):
         known: The states to which these moves lead from the present one, itself included, and in
             which the actions that may be cheapest have been tried.
         lost: The states that have been visited, but to which these moves do not lead back.
+        hidden: The states to which they do not lead, and in which such an action is untried.
     """
 
     starts: Ints
@@ -30,6 +31,7 @@ class EmpiricalModel(NamedTuple):
     move_costs: Floats
     known: Bools
     lost: Bools
+    hidden: Bools
 
 
 class Optimism(NamedTuple):
