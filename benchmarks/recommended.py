@@ -88,7 +88,7 @@ def search() -> None:
     """
     for noise, kind in product((None, "bernoulli"), KINDS):
         bests, played = [], []
-        for seed in range(1000, 1020):
+        for seed in range(2000, 2020):
             mdp = drawn(kind, seed, noise)
             best, winner = best_rival(mdp, 10)
             bests.append(best)

@@ -4,7 +4,13 @@ import math
 
 import numpy as np
 
-from tsde.agents.search_horizon import costs_unknown, mean_cost, search_horizon, search_patience
+from tsde.agents.search_horizon import (
+    costs_unknown,
+    mean_cost,
+    return_horizon,
+    search_horizon,
+    search_patience,
+)
 from tsde.numerics.arrays import Bools, Ints
 from tsde.numerics.compiling import compiled, inlined
 from tsde.planning.optimistic import TINY, EmpiricalModel, Optimism
@@ -46,7 +52,7 @@ def optimism_for(
         optimism.jumps[s, a] = -math.expm1(-lucky_moves / n) if luck else 0.0
         optimism.escapes[s, a] = min(0.5, search / horizon) if luck else 0.0
         if luck and returning:
-            optimism.returns[s, a] = min(0.5, math.sqrt(history.t) / (n + 1) / horizon)
+            optimism.returns[s, a] = return_horizon(history.t, horizon, n) / horizon
     return optimism
 
 

@@ -1,4 +1,4 @@
-"""How long the recommended agent searches for states that it does not know."""
+"""How long the recommended agent searches for states that it does not know, or has lost."""
 
 import math
 
@@ -23,6 +23,12 @@ def search_horizon(t: int, horizon: float, patience: float, n: int) -> float:
     quick = min(horizon / 2, 2 * math.sqrt(t))
     patient = min(horizon / 2, patience * math.sqrt(math.sqrt(t)))
     return quick / (n + 1.0) ** 5 + patient / (n + 1.0)
+
+
+@inlined
+def return_horizon(t: int, horizon: float, n: int) -> float:
+    """Return how many steps' saving a tried pair may hope for from the states that are lost."""
+    return min(horizon / 2, 8 * math.sqrt(t)) / (n + 1.0)
 
 
 @compiled
