@@ -10,6 +10,7 @@ from tsde.numerics.compiling import compiled, inlined
 from tsde.numerics.elementary import FUSE, exp, log
 
 REJECTED = -1.0
+BITS_OF_ONE = np.float64(1).view(np.uint64)
 
 
 @compiled(_nrt=False, forceinline=True)
@@ -133,4 +134,5 @@ def _fill_uniform(out: Floats, rng: Generator) -> None:
         z = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
         z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         z ^= z >> np.uint64(31)
-        out[j] = (np.int64(z >> np.uint64(12)) + 0.5) * 2.0**-52
+        one_to_two = np.uint64(z >> np.uint64(12) | BITS_OF_ONE).view(np.float64)
+        out[j] = one_to_two - (1 - 2.0**-53)
