@@ -98,7 +98,7 @@ def search() -> None:
         lost = regret > np.maximum(2 * np.array(bests), 50)
         print(
             f"{kind.__name__:14}{noise or 'known':10} ours, best again, TSDE:",
-            f"mean {regret.mean(axis=1).round()}; stuck {stuck.sum(axis=1)};",
+            f"mean {regret.mean(axis=1).round().astype(int)}; stuck {stuck.sum(axis=1)};",
             f"lost {lost.sum(axis=1)}",
         )
 
