@@ -97,7 +97,7 @@ def drawn(kind: Callable[[Generator], MDP], seed: int, noise: str | float | None
     """
     rng = np.random.default_rng([KINDS.index(kind), seed])
     mdp = kind(rng)
-    costs = -mdp.rewards if mdp.costs is None else mdp.costs
+    costs = mdp.costs
     if costs.min() < 0 or costs.max() > 1:
         costs = (costs - costs.min()) / np.ptp(costs)
     states = np.arange(mdp.n_states)[:, None]

@@ -4,17 +4,11 @@ import math
 
 import numpy as np
 
-from tsde.agents.search_horizon import (
-    costs_unknown,
-    mean_cost,
-    return_horizon,
-    search_horizon,
-    search_patience,
-)
+from tsde.agents.search_horizon import return_horizon, search_horizon, search_patience
 from tsde.numerics.arrays import Bools, Ints
 from tsde.numerics.compiling import compiled, inlined
 from tsde.planning.optimistic import TINY, EmpiricalModel, Optimism
-from tsde.priors.history import History
+from tsde.priors.history import History, costs_unknown, mean_cost
 
 ROUTE = 4  # how many other pairs are taken to lie before a pair on its route, and how many after
 COST_LEVEL = 2 / 3  # of Lai's ln(t / n), which suits a bandit's arm

@@ -11,7 +11,7 @@ from tsde.numerics.compiling import compiled, inlined
 from tsde.planning.extended import BERNSTEIN, KL, L1, extended_value_iteration
 from tsde.planning.planner import cost_scale
 from tsde.priors.arguments import OpenFraction, Positive, built_in
-from tsde.priors.history import History
+from tsde.priors.history import History, costs_unknown
 
 
 @built_in
@@ -107,7 +107,7 @@ def optimistic_costs(history: History, bonus: Floats) -> Floats:
 @inlined
 def cost_unit(history: History, costs: Floats) -> float:
     """Return the size of the costs that matter, of which the planner's tolerance is a share."""
-    if history.costs_known or history.move_costs.size:
+    if not costs_unknown(history):
         return ordinary_range(costs)
     if history.noise:
         return min(1.0, max(ordinary_range(costs), history.noise))

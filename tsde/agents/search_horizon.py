@@ -7,7 +7,7 @@ import numpy as np
 from tsde.numerics.arrays import Floats
 from tsde.numerics.compiling import compiled, inlined
 from tsde.planning.optimistic import TINY, EmpiricalModel
-from tsde.priors.history import History
+from tsde.priors.history import History, costs_unknown, mean_cost
 
 BUDGET = 350  # By time t, a patient search in vain may cost about BUDGET * t^(1/4).
 
@@ -101,15 +101,3 @@ def _doors(model: EmpiricalModel) -> Floats:
         if ease[j] > 0:
             failures[door[j]] += 1 / ease[j] - 1
     return failures
-
-
-@inlined
-def costs_unknown(history: History) -> bool:
-    """Tell whether the costs must be learnt, being known neither by the pair nor by the move."""
-    return not history.costs_known and history.move_costs.size == 0
-
-
-@inlined
-def mean_cost(history: History, s: int, a: int) -> float:
-    """Return the pair's cost, or its average so far, which noise may have taken out of range."""
-    return min(1.0, max(0.0, history.costs[s, a]))

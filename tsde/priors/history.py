@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tsde.numerics.arrays import Bools, Floats, Ints
+from tsde.numerics.compiling import inlined
 
 
 class History(NamedTuple):
@@ -49,3 +50,15 @@ class History(NamedTuple):
     successors: Ints = np.empty((0, 0, 0), np.int64)
     n_successors: Ints = np.empty((0, 0), np.int64)
     least_costs: Floats = np.empty((0, 0))
+
+
+@inlined
+def costs_unknown(history: History) -> bool:
+    """Tell whether the costs must be learnt, being known neither by the pair nor by the move."""
+    return not history.costs_known and history.move_costs.size == 0
+
+
+@inlined
+def mean_cost(history: History, s: int, a: int) -> float:
+    """Return the pair's cost, or its average so far, which noise may have taken out of range."""
+    return min(1.0, max(0.0, history.costs[s, a]))
